@@ -1,6 +1,7 @@
 """Declares the hidden tests, and runs them on the outputs of an answer's probes."""
 
 import inspect
+import json
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -89,7 +90,8 @@ def get_held_out_data(exercise: str, seed: str) -> tuple[JsonValue, Any]:
     """Return the inputs and key of `exercise`'s `holds_out` function, or two Nones."""
     get_hidden_tests(exercise)
     generator = _held_out_generators.get(exercise)
-    return generator(seed) if generator else (None, None)
+    inputs, key = generator(seed) if generator else (None, None)
+    return json.loads(json.dumps(inputs)), key  # the probes get JSON values, wherever they run
 
 
 class ObservedOutputs:

@@ -9,7 +9,6 @@ import ctypes
 import gc
 import json
 import os
-import select
 import signal
 import socket
 import sys
@@ -25,7 +24,7 @@ from typing import Any, NoReturn
 import psutil
 
 from autograder.sandbox import isolation
-from autograder.sandbox.child import LargeLibraryFinder, run_child
+from autograder.sandbox.child import Child, LargeLibraryFinder
 from autograder.sandbox.protocol import (
     CHILD_EXITED,
     CHILD_STARTED,
@@ -35,11 +34,14 @@ from autograder.sandbox.protocol import (
 )
 from l2s.answers.statements import parse_statements
 from l2s.catalogue import get_given_imports, get_notebooks
-from l2s.checking.job import Job, run_job, serialize_program
+from l2s.checking.job import Job, JobEnvironment, run_job, serialize_program
 from l2s.checking.probe import PUBLIC_SEED
 
 MADV_COLLAPSE = 25
 GC_THRESHOLD = 10_000  # new objects between collections: most jobs then need none
+# It raises in the end, so that no probe can loop for ever in a template, which has no limits.
+STUB_SOURCE = """from l2s.checking.probe import limited
+{} = limited(lambda *args, **kwargs: None, 100, "the stub")"""
 
 Settings = dict[str, Any]
 
@@ -91,8 +93,8 @@ def _fork_process(main: Callable[[], None], *unused_sockets: socket.socket) -> i
 def _load_level(level: int) -> None:
     """Import the library of `level`, and the probes and given imports that can run with it.
 
-    Each probe is run on an answer that raises at once. That triggers its lazy imports and fills
-    its caches, and leaves no answer and no hidden input in memory.
+    Each probe is run on a stub. That triggers its lazy imports, fills its caches and specializes
+    its bytecode, and leaves no answer and no hidden input in memory.
     """
     if level:
         import_module([*LARGE_LIBRARIES.values()][level - 1])
@@ -104,7 +106,7 @@ def _load_level(level: int) -> None:
             with suppress(Exception):
                 if find_library_level(get_given_imports(notebook)) >= level:
                     imports = serialize_program(parse_statements(get_given_imports(notebook)))
-                    stub = f"def {exercise.id}(*args, **kwargs):\n    raise NotImplementedError"
+                    stub = STUB_SOURCE.format(exercise.id)
                     run_job(Job(exercise.id, [*imports, (stub, 1)], PUBLIC_SEED))
     sys.meta_path.remove(finder)
 
@@ -140,35 +142,24 @@ def _run_server(
         isolation.drop_privileges(settings["user"], scratch)
     if settings["landlock"]:
         isolation.restrict_files(scratch, [Path(path) for path in settings["secrets"]])
-    wakeup_reader, wakeup_writer = os.pipe()
-    os.set_blocking(wakeup_writer, False)
-    signal.set_wakeup_fd(wakeup_writer)
-    signal.signal(signal.SIGCHLD, lambda *_: None)
     # `os.fork` would also reset the state of other threads, of which there are none, and reseed
-    # `random`, which the job does. That copies over 100 pages in each child.
+    # `random`, which must keep its seed. That copies over 100 pages in each child.
     fork = ctypes.PyDLL(None, use_errno=True).fork
-    while channels := socket.recv_fds(control, 1, 1)[1]:
-        if (child_pid := fork()) < 0:
-            control.sendall(CHILD_STARTED.pack(-ctypes.get_errno()))
-            return
-        if child_pid == 0:
-            run_child(channels[0], install_filter, address_space, scratch)
-        os.close(channels[0])
-        try:
+    with JobEnvironment(scratch) as environment, suppress(ConnectionError):
+        child = Child(environment, install_filter, address_space)
+        while channels := socket.recv_fds(control, 1, 1)[1]:
+            if (child_pid := fork()) == 0:
+                child.run(channels[0])
+            if child_pid < 0:
+                control.sendall(CHILD_STARTED.pack(-ctypes.get_errno()))
+                return
+            os.close(channels[0])
             control.sendall(CHILD_STARTED.pack(child_pid))
-            while not (waited := os.waitpid(child_pid, os.WNOHANG))[0]:
-                readable = select.select([control.fileno(), wakeup_reader], [], [])[0]
-                if wakeup_reader not in readable:
-                    raise ConnectionResetError
-                os.read(wakeup_reader, 64)
-        except ConnectionError:  # the grader has exited
-            os.kill(child_pid, signal.SIGKILL)
-            return
-        control.sendall(CHILD_EXITED.pack(os.waitstatus_to_exitcode(waited[1])))
+            control.sendall(CHILD_EXITED.pack(os.waitstatus_to_exitcode(os.waitpid(child_pid, 0)[1])))
 
 
 if __name__ == "__main__":
     arguments = json.loads(sys.argv[1])
     first_levels = range(arguments["level"] + 1)
     run_template(socket.socket(fileno=arguments["requests"]), first_levels, arguments)
-    os._exit(0)
+    os.killpg(os.getpid(), signal.SIGKILL)  # the grader has exited, perhaps during a job

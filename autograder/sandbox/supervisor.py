@@ -1,7 +1,7 @@
 """The grader's side of one child: sending its job, enforcing its limits and reading its result."""
 
-import json
 import os
+import pickle
 import select
 import signal
 import socket
@@ -31,7 +31,7 @@ def supervise_job(control: socket.socket, scratch: Path, job: Job) -> JobResult:
         (child_pid,) = _receive_message(control, protocol.CHILD_STARTED)
         if child_pid <= 0:
             raise OSError(-child_pid, f"no process can be forked: {os.strerror(-child_pid)}")
-        channel.sendall(json.dumps(vars(job), check_circular=False).encode())
+        channel.sendall(pickle.dumps(job))
         channel.shutdown(socket.SHUT_WR)
         monitor = _ChildMonitor(child_pid, scratch)
         monitor.wait_for_exit(channel, control)

@@ -4,7 +4,7 @@ import io
 import random
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
@@ -64,32 +64,58 @@ def serialize_program(statements: Sequence[Statement]) -> ProgramSource:
     return [(statement.source, statement.line) for statement in statements]
 
 
-def run_job(
-    job: Job, directory: Path | None = None, on_setup_end: Callable[[], object] = lambda: None
-) -> JobResult:
-    """Run `job` in this process, with no isolation.
+def run_job(job: Job) -> JobResult:
+    """Run `job` in this process, with no isolation."""
+    with JobEnvironment() as environment:
+        return environment.run_job(job)
+
+
+class JobEnvironment(ExitStack):
+    """The state in which a job starts. It serves one job, or one in each fork of this process.
 
     With `directory`, the job owns the process: its namespace becomes `__main__`, and the
     student's files are written to and imported from `directory`.
     """
-    main_module = ModuleType("__main__")
-    if directory:
-        sys.modules["__main__"] = main_module
-        sys.path.insert(0, str(directory))
-        sys.dont_write_bytecode = True  # a file that is rewritten within a second must be reread
-    _seed_global_generators()
-    with redirect_stdout(_NullOutput()), redirect_stderr(_NullOutput()):
-        with _replace_notebook_functions(job, directory) as errors:
-            errors += execute_program(job.program, directory, vars(main_module))[1]
-        load_errors = [serialize_exception(error) for error in errors]
-        if job.exercise not in vars(main_module):
+
+    def __init__(self, directory: Path | None = None) -> None:
+        super().__init__()
+        self._directory = directory
+        self._earlier_programs: dict[str, ProgramSource] = {}
+        self._errors: list[BaseException] = []
+        main_module = ModuleType("__main__")
+        self._namespace = vars(main_module)
+        if directory:
+            sys.modules["__main__"] = main_module
+            sys.path.insert(0, str(directory))
+            sys.dont_write_bytecode = True  # a file rewritten within a second must be reread
+        _seed_global_generators()
+        self.enter_context(redirect_stdout(_NullOutput()))
+        self.enter_context(redirect_stderr(_NullOutput()))
+        self.enter_context(_replace_notebook_functions(self._load_earlier))
+
+    def run_job(self, job: Job, on_setup_end: Callable[[], object] = lambda: None) -> JobResult:
+        self._earlier_programs = job.earlier
+        errors = execute_program(job.program, self._directory, self._namespace)[1]
+        load_errors = [serialize_exception(error) for error in self._errors + errors]
+        if job.exercise not in self._namespace:
             return JobResult(load_errors=load_errors)
         on_setup_end()
         if job.expression:
-            outcome = _evaluate_expression(job.expression, vars(main_module))
+            outcome = _evaluate_expression(job.expression, self._namespace)
             return JobResult({"expression": [outcome]}, load_errors)
-        answer = vars(main_module)[job.exercise]
+        answer = self._namespace[job.exercise]
         return JobResult(run_probes(job.exercise, answer, job.seed, job.held_out), load_errors)
+
+    def _load_earlier(self, exercise: str) -> Answer:
+        def raise_unavailable(*args: Any, **kwargs: Any) -> NoReturn:
+            raise NotImplementedError(f"there is no right {exercise} in an earlier notebook")
+
+        program = self._earlier_programs.get(exercise, [])
+        namespace, errors = execute_program(program, self._directory)
+        self._errors += errors
+        answer = namespace.get(exercise, raise_unavailable)
+        answer.__name__ = exercise
+        return answer
 
 
 def _evaluate_expression(expression: str, namespace: dict[str, Any]) -> Outcome:
@@ -113,32 +139,18 @@ def _seed_global_generators() -> None:
 
 
 @contextmanager
-def _replace_notebook_functions(job: Job, directory: Path | None) -> Iterator[list[BaseException]]:
-    """Provide a `check`, `ready` and `earlier` that need no kernel, thread or notebook file.
-
-    Yields the list to which `earlier` adds the exceptions of the programs that it loads.
-    """
-    errors: list[BaseException] = []
+def _replace_notebook_functions(earlier: Callable[[str], Answer]) -> Iterator[None]:
+    """Provide a `check`, `ready` and `earlier` that need no kernel, thread or notebook file."""
 
     def ready(*answers: Answer) -> bool:
         return all(map(_passes_public_checks, answers))
-
-    def earlier(exercise: str) -> Answer:
-        def raise_unavailable(*args: Any, **kwargs: Any) -> NoReturn:
-            raise NotImplementedError(f"there is no right {exercise} in an earlier notebook")
-
-        namespace, load_errors = execute_program(job.earlier.get(exercise, []), directory)
-        errors.extend(load_errors)
-        answer = namespace.get(exercise, raise_unavailable)
-        answer.__name__ = exercise
-        return answer
 
     replacement = ModuleType(NOTEBOOK_MODULE)
     vars(replacement).update(check=ready, ready=ready, earlier=earlier)
     original = sys.modules.get(NOTEBOOK_MODULE)
     sys.modules[NOTEBOOK_MODULE] = replacement
     try:
-        yield errors
+        yield
     finally:
         sys.modules.pop(NOTEBOOK_MODULE, None)
         if original:

@@ -20,7 +20,7 @@ import psutil
 from l2s.answers.statements import parse_statements
 from l2s.catalogue import get_course_environment
 from l2s.checking import limits
-from l2s.checking.job import Job, JobResult, run_job
+from l2s.checking.job import Job, JobEnvironment, JobResult
 from l2s.checking.probe import get_requirements
 from l2s.paths import PACKAGE_ROOT
 
@@ -129,7 +129,8 @@ def main() -> None:
             job = Job(**json.loads(line))
             get_requirements(job.exercise)
             send_message(os.getpid())
-            send_message(vars(run_job(job, Path.cwd(), send_message)))
+            with JobEnvironment(Path.cwd()) as environment:
+                send_message(vars(environment.run_job(job, send_message)))
             sys.modules[__name__] = this_module
 
 
