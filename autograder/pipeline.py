@@ -30,7 +30,7 @@ from autograder.gradebook.questions import store_questions
 from autograder.gradebook.record import (
     append_fact,
     get_last_fact_id,
-    load_cells,
+    load_blob,
     load_policy,
     load_submitters,
 )
@@ -109,7 +109,7 @@ def grade_class(
         _run_pending_tests(db, directory, grader, pending, tests_keys)
         tested_ids = {id for version in pending for id in version.submitter_ids}
         tested_units = [u for u in load_units(db) if tested_ids.intersection(u.submitter_ids)]
-        statistics = publish_grades(db, directory, notices)
+        statistics = publish_grades(db, directory, notices, jobs=jobs)
     return RunSummary(directory, statistics, sum(len(unit.members) for unit in tested_units))
 
 
@@ -124,7 +124,7 @@ def _stage_download(
     with edit_record(db, directory):  # a student removed through nbgrader has no known attempts
         unstarted_names = set(load_policy(db).notebook_names or get_notebooks())
     staged_submissions = []
-    for staged in stage_download(db, download, options.reapply):
+    for staged in stage_download(db, download, options.reapply, grader.jobs):
         staged_submissions.append(staged)
         new_versions = (
             v for attempt in staged.attempts if not attempt.id for v in attempt.versions
@@ -148,7 +148,7 @@ def _run_pending_tests(
     unsaved: list[tuple[PendingVersion, GradingOutcome]] = []
 
     def load_inputs(version: PendingVersion) -> Inputs:
-        return load_cells(db, version.digest), load_previous_result(db, version)
+        return load_blob(db, version.digest), load_previous_result(db, version)
 
     def save_results() -> None:
         with edit_record(db, directory):

@@ -25,9 +25,10 @@ def publish_grades(
     directory: OutputDirectory,
     notices: list[Notice],
     since_change_id: int | None = None,
+    jobs: int = 1,
 ) -> ClassStatistics:
     """Write every file from current grades. The caller holds the directory's lock."""
     fact_id = update_all_units(db, directory)
-    statistics = write_reports(db, directory, fact_id, notices, since_change_id)
+    statistics = write_reports(db, directory, fact_id, notices, since_change_id, jobs)
     confirm_changes_reported(db)
     return statistics

@@ -21,6 +21,7 @@ from autograder.gradebook.record import (
     load_blob,
     load_facts,
     load_submitters,
+    pack_blob,
     register_input,
     store_blob,
 )
@@ -84,7 +85,7 @@ def record_roster(db: Database, options: GradeOptions) -> tuple[Roster | None, l
             return roster, [_describe_repeat(file_name)]
         if _is_exported_earlier(roster, parse_roster_file(db, files[-1])):
             return roster, [_describe_repeat(file_name, "has older submission times")]
-    digest = store_blob(db, content)
+    digest = store_blob(db, pack_blob(content))
     append_fact(db, facts.RosterFile(digest, file_name, requested_column, roster.column_heading))
     return roster, []
 

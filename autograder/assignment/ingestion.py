@@ -3,8 +3,10 @@
 import logging
 import traceback
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from tqdm import tqdm
 
@@ -12,22 +14,25 @@ from autograder.formats.text import format_truncated_list
 from autograder.gradebook import download_cache
 from autograder.gradebook.database import Database, set_setting, write_transaction
 from autograder.gradebook.record import (
+    Blob,
     append_fact,
     load_attempts,
     load_facts,
     load_policy,
     load_submitters,
+    pack_cells,
     register_input,
-    store_cells,
+    store_blob,
 )
 from autograder.gradebook.units import compute_unit_grades, find_unit, load_unit_record
 from autograder.grades import facts
 from autograder.grades.facts import AttemptOrigin, RecordedAttempt
+from autograder.processes import map_in_workers
 from autograder.results import Notice
 from autograder.rosters.models import GradingUnit
-from autograder.submissions.candidate_selection import ParsedSubmission, parse_submission
+from autograder.submissions.candidate_selection import parse_submission
 from autograder.submissions.download import Download
-from autograder.submissions.models import Submission
+from autograder.submissions.models import Attempt, Submission
 from l2s.errors import InputError
 
 # On these, a member's id names the same student in every download, whatever the groups are.
@@ -47,10 +52,18 @@ class StagedSubmission:
     fault: str | None = None  # the traceback, if the grader or the machine failed
 
 
-def stage_download(db: Database, download: Download, reapply: bool) -> Iterator[StagedSubmission]:
+class _ParsedAttempt(NamedTuple):
+    fact: RecordedAttempt  # with its versions, notices and manifest
+    blobs: list[Blob]  # the cells of its versions
+
+
+def stage_download(
+    db: Database, download: Download, reapply: bool, jobs: int = 1
+) -> Iterator[StagedSubmission]:
     """Parse each new attempt. This appends no fact, and holds the write lock only briefly."""
     submitters = load_submitters(db)
-    for submission in tqdm(download, "Reading", leave=False, unit=" submissions", disable=None):
+
+    def match_submission(submission: Submission) -> StagedSubmission:
         known = submitters.get(submission.id)
         legacy_fingerprint = known.legacy_fingerprint if known else None
         submitter = facts.Submitter(
@@ -58,18 +71,46 @@ def stage_download(db: Database, download: Download, reapply: bool) -> Iterator[
         )
         staged = StagedSubmission(submitter, submission.fingerprint)
         try:
-            staged = _stage_attempts(db, staged, submission, reapply)
+            return _match_attempts(db, staged, submission, reapply)
         except db.Error:  # the gradebook itself failed, which ends the run
             raise
-        except Exception:  # the next run tries again
-            logger.debug("Reading %s failed.", submission.id, exc_info=True)
-            staged = replace(staged, fault=traceback.format_exc())
-        yield staged
+        except Exception:
+            return _add_fault(staged)
+
+    def parse_attempts(item: tuple[int, StagedSubmission]) -> tuple[StagedSubmission, list[Blob]]:
+        index, staged = item
+        try:
+            parsed = [
+                _ParsedAttempt(fact, []) if fact.id else _parse_attempt(fact, attempt)
+                for fact, attempt in zip(staged.attempts, download[index].attempts, strict=False)
+            ]
+        except Exception:
+            return _add_fault(staged), []
+        blobs = [blob for attempt in parsed for blob in attempt.blobs]
+        return replace(staged, attempts=[attempt.fact for attempt in parsed]), blobs
+
+    results = map_in_workers(parse_attempts, enumerate(map(match_submission, download)), jobs)
+    with closing(results):
+        for staged, blobs in tqdm(
+            results, "Reading", len(download), leave=False, unit=" submissions", disable=None
+        ):
+            if blobs:
+                with write_transaction(db):
+                    for blob in blobs:
+                        store_blob(db, blob)
+            yield staged
 
 
-def _stage_attempts(
+def _add_fault(staged: StagedSubmission) -> StagedSubmission:
+    """Return `staged` with the current exception as its fault. The next run tries again."""
+    logger.debug("Reading %s failed.", staged.submitter.id, exc_info=True)
+    return StagedSubmission(staged.submitter, staged.fingerprint, fault=traceback.format_exc())
+
+
+def _match_attempts(
     db: Database, staged: StagedSubmission, submission: Submission, reapply: bool
 ) -> StagedSubmission:
+    """Return `staged` with a fact for each attempt: the recorded one, or one with no versions."""
     recorded = {attempt.id: attempt for attempt in load_attempts(db, submission.id)}
     if reapply:  # files that only their recording orders are recorded again, as the latest
         receipts = load_facts(db, facts.Receipt, submission.id)
@@ -102,9 +143,7 @@ def _stage_attempts(
             feedback_key=attempt.feedback_key,
             predates_migration=staged.fingerprint == staged.submitter.legacy_fingerprint,
         )
-        parsed = parse_submission(attempt)
-        with write_transaction(db):
-            attempts.append(_add_notebooks(db, fact, parsed))
+        attempts.append(fact)
     return replace(staged, attempts=attempts, receipts=receipts)
 
 
@@ -159,26 +198,26 @@ def _record_attempts(db: Database, staged: StagedSubmission) -> list[RecordedAtt
     return attempts
 
 
-def _add_notebooks(
-    db: Database, fact: RecordedAttempt, parsed: ParsedSubmission
-) -> RecordedAttempt:
-    """Store the cells of `parsed`, and return `fact` with its versions, notices and manifest."""
+def _parse_attempt(fact: RecordedAttempt, attempt: Attempt | Submission) -> _ParsedAttempt:
+    parsed = parse_submission(attempt)
+    blobs = {name: pack_cells(cells) for name, cells in parsed.notebooks.items()}
     versions = tuple(
         facts.NotebookVersion(
             name,
-            store_cells(db, cells),
+            blob.digest,
             name in parsed.unanswered,
             tuple(parsed.notebook_notices.get(name, ())),
         )
-        for name, cells in parsed.notebooks.items()
+        for name, blob in blobs.items()
     )
     notebook_notices = {notice for version in versions for notice in version.notices}
-    return replace(
+    fact = replace(
         fact,
         versions=versions,
         notices=tuple(notice for notice in parsed.notices if notice not in notebook_notices),
         assignment_name=parsed.manifest.assignment if parsed.manifest else None,
     )
+    return _ParsedAttempt(fact, list(blobs.values()))
 
 
 def is_repair(path: Path, download: Download, student_id: str | None) -> bool:
@@ -196,7 +235,9 @@ def record_repair(
     submission = download[0]
     submitter_id, unit = _identify_submitter(db, path, submission, student_id)
     fact = RecordedAttempt(submitter_id, AttemptOrigin.REPAIR, submission.platform, "")
-    fact = _add_notebooks(db, fact, parse_submission(submission))
+    fact, blobs = _parse_attempt(fact, submission)
+    for blob in blobs:
+        store_blob(db, blob)
     record = load_unit_record(db, unit)
     for unit_submitter_id in unit.submitter_ids:
         download_cache.clear_fault(db, unit_submitter_id)

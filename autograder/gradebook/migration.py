@@ -15,7 +15,7 @@ from autograder.gradebook.database import Database, execute_schema, get_setting
 from autograder.gradebook.grade_updates import edit_record, update_units
 from autograder.gradebook.nbgrader_edits import discard_own_edits
 from autograder.gradebook.nbgrader_tables import INTERVAL_EPOCH, deserialize_timestamp
-from autograder.gradebook.record import append_fact, store_blob
+from autograder.gradebook.record import append_fact, pack_blob, store_blob
 from autograder.gradebook.serialization import deserialize_object
 from autograder.gradebook.units import list_unit_ids, rebuild_units
 from autograder.grades import facts
@@ -171,7 +171,7 @@ def _migrate_roster(
     except InputError as error:
         logger.warning("The stored roster was not migrated. Give it again with --roster. %s", error)
         return None
-    file_name, digest = directory.roster.name, store_blob(db, content)
+    file_name, digest = directory.roster.name, store_blob(db, pack_blob(content))
     append_fact(db, facts.RosterFile(digest, file_name, column, roster.column_heading))
     for row in (row for row in roster.rows if row.due):
         student_key = normalize_student_id(row.id)

@@ -5,7 +5,7 @@ import json
 import zlib
 from collections.abc import Iterable, Iterator
 from datetime import datetime
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from autograder.gradebook.database import Database
 from autograder.gradebook.serialization import deserialize_object, to_json
@@ -106,12 +106,19 @@ def get_last_fact_id(db: Database) -> int:
     return db.execute("SELECT coalesce(max(id), 0) FROM l2s_fact").fetchall()[0][0]
 
 
-def store_blob(db: Database, content: bytes) -> str:
-    """Store `content` unless it is present, and return its digest."""
-    digest = hashlib.sha256(content).hexdigest()
-    compressed = zlib.compress(content, level=1)
-    db.execute("INSERT OR IGNORE INTO l2s_blob VALUES (?, ?)", (digest, compressed))
-    return digest
+class Blob(NamedTuple):
+    digest: str
+    compressed: bytes
+
+
+def pack_blob(content: bytes) -> Blob:
+    return Blob(hashlib.sha256(content).hexdigest(), zlib.compress(content, level=1))
+
+
+def store_blob(db: Database, blob: Blob) -> str:
+    """Store `blob` unless it is present, and return its digest."""
+    db.execute("INSERT OR IGNORE INTO l2s_blob VALUES (?, ?)", blob)
+    return blob.digest
 
 
 def load_blob(db: Database, digest: str) -> bytes:
@@ -119,12 +126,16 @@ def load_blob(db: Database, digest: str) -> bytes:
     return zlib.decompress(rows[0][0])
 
 
-def store_cells(db: Database, cells: Iterable[Cell]) -> str:
-    return store_blob(db, to_json(list(cells)).encode())
+def pack_cells(cells: Iterable[Cell]) -> Blob:
+    return pack_blob(to_json(list(cells)).encode())
 
 
 def load_cells(db: Database, digest: str) -> list[Cell]:
-    return [deserialize_object(Cell, stored) for stored in json.loads(load_blob(db, digest))]
+    return parse_cells(load_blob(db, digest))
+
+
+def parse_cells(content: bytes) -> list[Cell]:
+    return [deserialize_object(Cell, stored) for stored in json.loads(content)]
 
 
 def filter_facts(mixed_facts: Iterable[object], fact_type: type[Fact]) -> Iterator[Fact]:

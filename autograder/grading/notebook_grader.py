@@ -44,10 +44,10 @@ class NotebookGrader:
     def __exit__(self, *exception: object) -> None:
         self._sandbox.__exit__()
 
-    def get_template_descriptor(self) -> int | None:
-        """Return the one file descriptor that a copy of this grader uses, if there is one."""
+    def list_shared_descriptors(self) -> list[int]:
+        """Return the file descriptors that a copy of this grader uses."""
         template = self._sandbox.template
-        return template.requests.fileno() if template else None
+        return [template.requests.fileno()] if template else []
 
     def warm_up(self, notebook: str) -> None:
         """Start the sandbox for `notebook`, without waiting for it."""

@@ -1,25 +1,22 @@
 """Grading of many notebooks in worker processes, each of which grades whole notebooks."""
 
-import gc
-import multiprocessing
-import os
-import signal
-import sys
 import traceback
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from contextlib import ExitStack, suppress
 from copy import copy
+from functools import partial
 from multiprocessing.connection import Connection, wait
-from typing import Any, Protocol, TypeVar, cast
+from typing import Protocol, TypeVar, cast
 
+from autograder.gradebook.record import parse_cells
 from autograder.grading.notebook_grader import NotebookGrader
+from autograder.processes import start_worker
 from autograder.results import NotebookResult
 from autograder.sandbox.protocol import find_library_level
-from l2s.answers.cells import Cell
 from l2s.catalogue import get_given_imports, get_notebooks
 
-Inputs = tuple[list[Cell], NotebookResult | None]  # the cells, and a previous result to reuse
+Inputs = tuple[bytes, NotebookResult | None]  # the stored cells, and a previous result to reuse
 GradingOutcome = tuple[NotebookResult, str | None]  # with the traceback, if the grader failed
 
 
@@ -46,6 +43,7 @@ def grade_versions(
             yield version, _grade_safely(grader, version.notebook, *load_inputs(version))
         return
     running: dict[Connection, Version] = {}
+    serve = partial(_serve_notebooks, grader)
 
     def assign_version(worker: Connection | None, previous_notebook: str = "") -> None:
         """Keep to one notebook, since a worker runs the reference and parses given cells once."""
@@ -54,7 +52,7 @@ def grade_versions(
             return
         busy_names = [version.notebook for version in running.values()]
         name = min(names, key=lambda name: (name != previous_notebook, busy_names.count(name)))
-        worker = worker or _start_worker(grader, cleanup)
+        worker = worker or start_worker(serve, cleanup, grader.list_shared_descriptors)
         running[worker] = queues[name].popleft()
         with suppress(ConnectionError):  # `recv` reports that it has exited
             worker.send((name, *load_inputs(running[worker])))
@@ -83,42 +81,16 @@ def _rank_notebook(name: str) -> tuple[int, str]:
     return find_library_level(get_given_imports(notebook)) if notebook else 0, name
 
 
-def _start_worker(grader: NotebookGrader, cleanup: ExitStack) -> Connection:
-    # A fork saves the imports, but only Linux's system libraries are safe to use after one.
-    context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    connection, worker_end = context.Pipe()
-    process = context.Process(target=_run_worker, args=(worker_end, grader))
-    with worker_end:
-        process.start()
-    cleanup.callback(process.join)
-    cleanup.callback(process.kill)
-    return cleanup.enter_context(connection)
-
-
-def _run_worker(connection: Connection, grader: NotebookGrader) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the coordinator handles Ctrl-C
-    gc.freeze()  # a collection would copy the coordinator's pages
-    if sys.platform == "linux":
-        _release_descriptors(connection.fileno(), grader.get_template_descriptor())
-    with copy(grader) as own_grader, suppress(EOFError, ConnectionError):
+def _serve_notebooks(grader: NotebookGrader, connection: Connection) -> None:
+    with copy(grader) as own_grader:
         while True:
             connection.send(_grade_safely(own_grader, *connection.recv()))
 
 
-def _release_descriptors(*kept: int | None) -> None:
-    """Give up the inherited locks, pipes and gradebook, so that they end with the coordinator.
-
-    Each descriptor is replaced and not closed, since an inherited object still has its number.
-    """
-    with open(os.devnull, "rb") as null_device:
-        for descriptor in set(map(int, os.listdir("/proc/self/fd"))) - {0, 1, 2, *kept}:
-            os.dup2(null_device.fileno(), descriptor)
-
-
 def _grade_safely(
-    grader: NotebookGrader, notebook: str, cells: list[Cell], previous: NotebookResult | None
+    grader: NotebookGrader, notebook: str, cells: bytes, previous: NotebookResult | None
 ) -> GradingOutcome:
     try:
-        return grader.grade_notebook(notebook, cells, previous), None
+        return grader.grade_notebook(notebook, parse_cells(cells), previous), None
     except Exception:
         return NotebookResult(notebook, (), {}), traceback.format_exc()

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TextIO
+from contextlib import closing
 
 from tqdm import tqdm
 
@@ -20,7 +20,9 @@ from autograder.gradebook.result_cache import count_submitters_by_notebook
 from autograder.gradebook.serialization import deserialize_object
 from autograder.gradebook.units import load_roster, load_student_record, match_class
 from autograder.grades.facts import Extension, GradingPolicy
+from autograder.grades.models import StudentRecord
 from autograder.output_directory import OutputDirectory
+from autograder.processes import map_in_workers
 from autograder.reports.class_statistics import ClassStatistics
 from autograder.reports.pages import has_export_seal, render_report_page, write_student_files
 from autograder.reports.tables import (
@@ -42,6 +44,7 @@ def write_reports(
     fact_id: int,
     run_notices: Sequence[Notice] = (),
     since_change_id: int | None = None,
+    jobs: int = 1,
 ) -> ClassStatistics:
     """Write all files, for the grades that were computed when the record ended at `fact_id`.
 
@@ -56,20 +59,7 @@ def write_reports(
         statistics.history[change.student_id].append(change)
     create_course_root(directory, policy.notebook_names)
 
-    feedback_texts: dict[str, str] = {}
-    with (
-        write_atomically(directory.results) as results_path,
-        results_path.open("w", encoding="utf-8", errors="replace") as results,
-        directory.write_table(directory.grades) as grades_path,
-    ):
-        names = json.dumps(policy.notebook_names)
-        results.write(f'{{"format": {RESULTS_FORMAT}, "notebooks": {names}, "students": [')
-        write_csv(
-            grades_path,
-            _export_students(db, directory, policy, statistics, results, feedback_texts),
-        )
-        absent = json.dumps([{"id": id, "name": name} for id, name in statistics.absent])
-        results.write(f'\n], "absent": {absent}}}\n')
+    feedback_texts = _export_students(db, directory, policy, statistics, jobs)
     _remove_orphaned_pages(directory, {student.id for student in statistics.students})
     with directory.write_table(directory.changes) as changes_path:
         rows = [(c.student_id, c.old_total, c.new_total, c.reason) for c in statistics.changes]
@@ -93,22 +83,42 @@ def _export_students(
     directory: OutputDirectory,
     policy: GradingPolicy,
     statistics: ClassStatistics,
-    results: TextIO,
-    feedback_texts: dict[str, str],
-) -> Iterator[Sequence[object]]:
-    """Yield the rows of grades.csv, and write each student's other output while it is in memory."""
-    yield build_grades_header(policy)
+    jobs: int,
+) -> dict[str, str]:
+    """Write grades.csv, results.json and each student's files. Return the feedback texts by id."""
     problems = (problem for notebook in policy.notebooks for problem in notebook.problems)
     questions, student_ids = load_questions(db, problems), sorted(list_member_ids(db))
-    for student_id in tqdm(student_ids, "Writing", leave=False, delay=1, disable=None):
+    rows: list[Sequence[object]] = [build_grades_header(policy)]
+    feedback_texts: dict[str, str] = {}
+
+    def load_student(student_id: str) -> StudentRecord:
         student = load_student_record(db, student_id, policy)
-        item = build_result_item(student, policy, questions, statistics.history[student_id])
-        separator = "," if statistics.students else ""
-        results.write(f"{separator}\n{json.dumps(item, ensure_ascii=False)}")
-        feedback_texts[student_id] = format_feedback_text(item)
-        write_student_files(directory, student, policy, questions, item)
         statistics.add_student(student)
-        yield build_grades_row(student, policy)
+        rows.append(build_grades_row(student, policy))
+        return student
+
+    def export_student(student: StudentRecord) -> tuple[str, str]:
+        """Write the student's files, and return their JSON result and their feedback text."""
+        item = build_result_item(student, policy, questions, statistics.history[student.id])
+        write_student_files(directory, student, policy, questions, item)
+        return json.dumps(item, ensure_ascii=False), format_feedback_text(item)
+
+    with (
+        write_atomically(directory.results) as results_path,
+        results_path.open("w", encoding="utf-8", errors="replace") as results,
+        directory.write_table(directory.grades) as grades_path,
+        closing(map_in_workers(export_student, map(load_student, student_ids), jobs)) as exports,
+    ):
+        names = json.dumps(policy.notebook_names)
+        results.write(f'{{"format": {RESULTS_FORMAT}, "notebooks": {names}, "students": [')
+        for student_id in tqdm(student_ids, "Writing", leave=False, delay=1, disable=None):
+            separator = "," if feedback_texts else ""
+            result_text, feedback_texts[student_id] = next(exports)
+            results.write(f"{separator}\n{result_text}")
+        absent = json.dumps([{"id": id, "name": name} for id, name in statistics.absent])
+        results.write(f'\n], "absent": {absent}}}\n')
+        write_csv(grades_path, rows)
+    return feedback_texts
 
 
 def _remove_orphaned_pages(directory: OutputDirectory, student_ids: set[str]) -> None:

@@ -155,7 +155,9 @@ def _run_server(
                 return
             os.close(channels[0])
             control.sendall(CHILD_STARTED.pack(child_pid))
-            control.sendall(CHILD_EXITED.pack(os.waitstatus_to_exitcode(os.waitpid(child_pid, 0)[1])))
+            control.sendall(
+                CHILD_EXITED.pack(os.waitstatus_to_exitcode(os.waitpid(child_pid, 0)[1]))
+            )
 
 
 if __name__ == "__main__":

@@ -77,7 +77,8 @@ def _read_directory(directory: Path, stack: ExitStack, roster_ids: Collection[st
 
 def _list_zip(path: Path, stack: ExitStack) -> list[File]:
     try:
-        return stack.enter_context(open_zip(stack.enter_context(path.open("rb"))))
+        stream = stack.enter_context(path.open("rb", buffering=0))  # as `map_in_workers` requires
+        return stack.enter_context(open_zip(stream))
     except (InputError, zipfile.BadZipFile, NotImplementedError, UnicodeError) as error:
         raise InputError(f"{path} can't be read: {error}.") from error
 

@@ -1,6 +1,7 @@
 """`l2s grade`."""
 
 import gc
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -85,6 +86,7 @@ def grade(
     and setting. It exits with 3 if the grader failed on anyone.
     """
     gc.set_threshold(GC_THRESHOLD)
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # NumPy's idle threads would spin on every core
     from autograder.assignment.options import GradeOptions
     from autograder.formats.text import format_count
     from autograder.grades.models import StudentStatus

@@ -4,6 +4,7 @@ from typing import NamedTuple
 import psutil
 import pytest
 
+from autograder.gradebook.serialization import to_json
 from autograder.grading.workers import grade_versions
 from autograder.reference_source import get_reference_source
 from l2s.answers.cells import Cell
@@ -24,7 +25,7 @@ VERSIONS = [
 
 
 def load_inputs(version):
-    return [Cell("code", version.source)], None
+    return to_json([Cell("code", version.source)]).encode(), None
 
 
 def list_workers():
