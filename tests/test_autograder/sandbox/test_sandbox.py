@@ -1,12 +1,14 @@
 """Each answer here tries one operation, on files and listeners that the test created."""
 
 import os
+import select
 import shutil
 import signal
 import socket
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -179,6 +181,23 @@ def test_grading_continues_when_the_fork_server_and_its_template_are_killed():
             process.send_signal(signal.SIGKILL)
         os.waitid(os.P_PID, template.pid, os.WEXITED | os.WNOWAIT)
         assert sandbox(build_job("return [1]")) == result
+
+
+def test_a_sleeping_job_ends_when_its_grader_is_killed(tmp_path):
+    script = (
+        "from autograder.sandbox.runner import Sandbox\nfrom l2s.checking.job import Job\n"
+        "Sandbox(isolate=True)(Job('linear_schedule', [('import time; time.sleep(99)', 1)], ''))"
+    )
+    environment = os.environ | {"TMPDIR": str(tmp_path)}
+    with psutil.Popen([sys.executable, "-c", script], env=environment) as grader:
+        while len(processes := grader.children(recursive=True)) < 3:  # template, server and child
+            assert grader.poll() is None
+            time.sleep(0.02)
+        exit_descriptors = [os.pidfd_open(process.pid) for process in processes]
+        grader.kill()
+    for descriptor in exit_descriptors:
+        assert select.select([descriptor], [], [], 30)[0]
+        os.close(descriptor)
 
 
 def test_jobs_that_need_no_torch_do_not_load_it(sandbox):
