@@ -94,13 +94,19 @@ def _is_attempt(exercise: str, program: Sequence[Statement]) -> bool:
     index = _find_definition(exercise, program)
     if index is None:
         return False
-    definition, names = ast.parse(program[index].source).body[0], _list_names(exercise, program)
+    definition = _parse_definition(program[index].source)
+    names = _list_names(exercise, program)
     if isinstance(definition, ast.FunctionDef):
         is_read = [parameter.arg in names for parameter in definition.args.args]
         if 2 * sum(is_read) <= len(is_read):
             return False
     reference_names = _list_names(exercise, build_reference_program(exercise))
     return len(names) >= MIN_ATTEMPT_LENGTH * len(reference_names)
+
+
+@lru_cache(maxsize=256)
+def _parse_definition(source: str) -> ast.stmt:
+    return ast.parse(source).body[0]
 
 
 def _list_names(exercise: str, program: Sequence[Statement]) -> list[str]:
@@ -110,7 +116,7 @@ def _list_names(exercise: str, program: Sequence[Statement]) -> list[str]:
         node.id
         for statement in program
         if statement.kind == "definition" and other_exercises.isdisjoint(statement.binds)
-        for part in getattr(ast.parse(statement.source).body[0], "body", ())
+        for part in getattr(_parse_definition(statement.source), "body", ())
         if not isinstance(part, ast.Raise)
         for node in ast.walk(part)
         if isinstance(node, ast.Name)

@@ -132,10 +132,14 @@ def limited(function: Answer, calls: int, what: str) -> Answer:
         nonlocal remaining_calls
         remaining_calls -= 1
         if remaining_calls < 0:
-            raise Complaint(f"Your code called {what} far too often. Does its loop ever end?")
+            raise create_loop_complaint(what)
         return function(*args, **kwargs)
 
     return call_with_limit
+
+
+def create_loop_complaint(what: str) -> Complaint:
+    return Complaint(f"Your code called {what} far too often. Does its loop ever end?")
 
 
 def format_call(function: str, **arguments: Any) -> str:
