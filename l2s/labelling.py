@@ -39,7 +39,7 @@ class Labelling:
 
 def gold_label(state: Labelling) -> str:
     """Return the next gold label, which is the optimal action if every label is allowed."""
-    return state.gold[state.position]
+    return state.gold[len(state.history)]
 
 
 def hamming_loss(state: Labelling) -> int:

@@ -1,11 +1,11 @@
 """Classifiers over binary features, in numpy.
 
 They are `Learner`s like the torch policy, but their steps of SGD are far cheaper, which matters
-at 47,000 letters an epoch. On arrays this small, `np.add.reduce` and `dot` are faster than
-`sum` and `@`.
+at 47,000 letters an epoch. On arrays this small, `dot` is faster than `@`.
 """
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -18,6 +18,27 @@ FeatureIndexFunction: TypeAlias = Callable[[Any], NDArray[np.intp]]
 
 Activations: TypeAlias = tuple[NDArray[Any], ...]
 """The intermediate values of a forward pass, ending with the logits."""
+
+
+@cache
+def _get_ones(length: int) -> NDArray[np.float32]:
+    return np.ones(length, np.float32)
+
+
+def _sum_rows(array: NDArray[np.float32]) -> Any:
+    """Return `array.sum(axis=0)`. On a small array, a dot product takes under half the time."""
+    return _get_ones(len(array)).dot(array)
+
+
+@cache
+def _get_row_type(byte_count: int) -> np.dtype[np.void]:
+    return np.dtype((np.void, byte_count))
+
+
+def _put_rows(matrix: NDArray[Any], indices: NDArray[np.intp], rows: NDArray[Any]) -> None:
+    """Do `matrix[indices] = rows` in half the time, by copying each row as a single item."""
+    row_type = _get_row_type(matrix.strides[0])
+    matrix.view(row_type).put(indices, rows.view(row_type))
 
 
 class SoftmaxPolicy:
@@ -75,19 +96,19 @@ class SoftmaxPolicy:
     def _run_forward(self, state: Any) -> Activations:
         active = self.features(state)
         rows = self.weights.take(active, 0)
-        return active, rows, np.add.reduce(rows)
+        return active, rows, _sum_rows(rows)
 
     def _apply_step(self, activations: Activations, step: NDArray[np.float32]) -> None:
         active, rows, _ = activations
         rows += self.learning_rate_scale.take(active, 0).dot(step[None])
-        self.weights[active] = rows
+        _put_rows(self.weights, active, rows)
 
     def _compute_step(self, scores: NDArray[np.float32], action: Action) -> NDArray[np.float32]:
         """Return the cross-entropy's gradient in `scores`, times minus the learning rate."""
         rate = self.learning_rate / (1 + self.update_count / self.decay_half_life)
         self.update_count += 1
         step = np.exp(scores - scores[scores.argmax()])
-        step *= -rate / float(np.add.reduce(step))
+        step *= -rate / float(_sum_rows(step))
         step[self.action_index[action]] += rate
         return step
 
@@ -111,11 +132,11 @@ class HiddenLayerPolicy(SoftmaxPolicy):
     def _run_forward(self, state: Any) -> Activations:
         active = self.features(state)
         rows = self.first_layer.take(active, 0)
-        hidden = np.maximum(np.add.reduce(rows), 0)
+        hidden = np.maximum(_sum_rows(rows), 0)
         return active, rows, hidden, hidden.dot(self.weights)
 
     def _apply_step(self, activations: Activations, step: NDArray[np.float32]) -> None:
         active, rows, hidden, _ = activations
         rows += self.weights.dot(step) * (hidden > 0)
-        self.first_layer[active] = rows
+        _put_rows(self.first_layer, active, rows)
         self.weights += hidden[:, None].dot(step[None])

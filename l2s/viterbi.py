@@ -13,7 +13,7 @@ def viterbi(scores: Callable[[Labelling], NDArray[np.floating]], start: Labellin
 
     Each step's probabilities are the softmax of `scores(state)`. The result is exact only if
     those depend on no more of the history than its last label: then, of all the paths that
-    end in one label, only the backpointers needs to be kept.
+    end in one label, only the most probable needs to be kept.
     """
     paths, log_probabilities = [start], np.zeros(1)
     while paths[0].actions():
