@@ -58,8 +58,8 @@ def passive_aggressive_update(
     """
     ### BEGIN SOLUTION
     demands = scores + np.sqrt(costs)
-    target = np.argmax(np.where(costs == 0, scores, -np.inf))
-    rival = np.argmax(demands)
+    target = np.where(costs == 0, scores, -np.inf).argmax()
+    rival = demands.argmax()
     tau = (demands[rival] - scores[target]) / (2 * squared_norm + 1 / (2 * aggressiveness))
     steps = np.zeros(len(scores))
     steps[target] += tau

@@ -6,7 +6,7 @@ LOSS = "loss(finish(policy, state.step(action)))"
 LOWEST = "min(losses.values())"
 COSTS = "rollout_costs(task.focus(state), rollout, task.loss)"
 PA = "passive_aggressive_update"
-TARGET = "np.argmax(np.where(costs == 0, scores, -np.inf))"
+TARGET = "np.where(costs == 0, scores, -np.inf).argmax()"
 DIVISOR = "(2 * squared_norm + 1 / (2 * aggressiveness))"
 POWER = "kept_each_iteration**iterations_done"
 NORMALISED = "[weight / sum(weights) for weight in weights]"
@@ -170,10 +170,10 @@ UPDATES = [
     Wrong(PA, "unit_margin", severity=MAJOR, edits={"np.sqrt(costs)": "(costs > 0)"},
           hint="Every wrong action gets a margin of 1, so the costs are ignored. An action with "
                "a higher cost needs a larger margin."),
-    Wrong(PA, "rival_by_score", severity=MAJOR, edits={"argmax(demands)": "argmax(scores)"},
+    Wrong(PA, "rival_by_score", severity=MAJOR, edits={"demands.argmax": "scores.argmax"},
           hint="The rival is the action with the highest score. An action can lose, and still be "
                "too close for what it costs."),
-    Wrong(PA, "rival_by_cost", severity=MAJOR, edits={"argmax(demands)": "argmax(costs)"},
+    Wrong(PA, "rival_by_cost", severity=MAJOR, edits={"demands.argmax": "costs.argmax"},
           hint="The rival is the action with the highest cost, whatever its score. It should be "
                "the one that most violates its margin."),
     Wrong(PA, "first_free_action", severity=MINOR, edits={TARGET: "np.argmin(costs)"},
