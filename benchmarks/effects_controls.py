@@ -36,9 +36,8 @@ def evaluate_handwriting_claims(seed):
 
 def measure_recall_changes(nb):
     """Return the change in SEARN's recall at β = 0.3, in each iteration after the first."""
-    policies = nb.train(
-        "searn", 6, nb.structural_features, learning_rate=0.3, focus=nb.focused_loss
-    )
+    task = nb.make_task(nb.structural_features, focus=nb.focused_loss)
+    policies = nb.train(task, "searn", 6, learning_rate=0.3)
     return np.diff([nb.evaluate(policy)["recall"] for policy in policies])
 
 

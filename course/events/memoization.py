@@ -31,6 +31,8 @@ class LocalFeatures(EventFeatures):
     argument, and the set of triggers that have any.
     """
 
+    max_cached_states = 0  # only the current sentence's, since the real corpus has too many
+
     def get_cache_key(self, state: EventState) -> Hashable:
         question, arcs = state.agenda[0], state.arcs
         if not arcs:

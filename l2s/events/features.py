@@ -40,9 +40,12 @@ _hash_features_cached = lru_cache(maxsize=50_000)(hash_features)
 class EventFeatures:
     """Maps a state to its `static` features and to those that each of `functions` returns.
 
-    Roll-outs revisit the same states many times, so the features are cached. `functions` may
-    depend only on a state's sentence, question, triggers and arcs.
+    Roll-outs and later iterations revisit the same states, so the features are cached. `functions`
+    may depend only on a state's sentence, question, triggers and arcs.
     """
+
+    max_cached_states = 150_000
+    """Above this count, the next change of sentence empties the cache."""
 
     def __init__(
         self,
@@ -52,14 +55,16 @@ class EventFeatures:
     ) -> None:
         self.functions, self.static, self.cross = functions, static, cross
         self._blocks: WeakKeyDictionary[Sentence, dict[TokenIndices, Block]] = WeakKeyDictionary()
-        # These two caches hold only the current sentence.
+        self._caches: dict[Sentence, tuple[dict[Question, Features], dict[Hashable, Features]]] = {}
+        self._cached_state_count = 0
+        # The current sentence, and its entry in `_caches`.
         self._sentence: Sentence | None = None
         self._by_question: dict[Question, Features] = {}
         self._by_state: dict[Hashable, Features] = {}
 
     def __call__(self, state: EventState) -> Features:
         if state.sentence is not self._sentence:
-            self._sentence, self._by_question, self._by_state = state.sentence, {}, {}
+            self._select_sentence(state.sentence)
         key = self.get_cache_key(state)
         features = self._by_state.get(key)
         if features is None:
@@ -71,6 +76,7 @@ class EventFeatures:
             for function in self.functions:
                 features += (_hash_features_cached(tuple(function(state))),)
             self._by_state[key] = features
+            self._cached_state_count += 1
         return features
 
     def get_cache_key(self, state: EventState) -> Hashable:
@@ -80,6 +86,12 @@ class EventFeatures:
     def get_static_blocks(self, sentence: Sentence) -> dict[TokenIndices, Block]:
         """Return the cache of static blocks for `sentence`, which is freed with the sentence."""
         return self._blocks.setdefault(sentence, {})
+
+    def _select_sentence(self, sentence: Sentence) -> None:
+        if self._cached_state_count > self.max_cached_states:
+            self._caches, self._cached_state_count = {}, 0
+        self._sentence = sentence
+        self._by_question, self._by_state = self._caches.setdefault(sentence, ({}, {}))
 
     def _compute_static_features(self, sentence: Sentence, question: Question) -> Features:
         if isinstance(question, TriggerQuestion):
