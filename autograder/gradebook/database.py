@@ -36,7 +36,9 @@ def open_gradebook(directory: OutputDirectory, create: bool = False) -> Iterator
     try:
         if not path.exists():
             _create_gradebook(path)
-        with closing(sqlite3.connect(path, LOCK_TIMEOUT_SECONDS, isolation_level=None)) as db:
+        with closing(
+            sqlite3.connect(path, timeout=LOCK_TIMEOUT_SECONDS, isolation_level=None)
+        ) as db:
             if _read_format(db, path) != FORMAT:
                 from autograder.gradebook.migration import migrate_gradebook
 

@@ -126,6 +126,8 @@ def build_syscall_filter() -> Callable[[], None]:
         allow_call("fcntl", seccomp.Arg(1, seccomp.EQ, command))
     for command in (termios.FIOCLEX, termios.FIONCLEX):
         allow_call("ioctl", seccomp.Arg(1, seccomp.EQ, command))
+    # The OpenMP of conda's torch aborts unless it can set its own process's affinity.
+    allow_call("sched_setaffinity", seccomp.Arg(0, seccomp.EQ, 0))
     # Limits may be read, but not set.
     allow_call("prlimit64", seccomp.Arg(0, seccomp.EQ, 0), seccomp.Arg(2, seccomp.EQ, 0))
 

@@ -1,7 +1,6 @@
 """Each answer here tries one operation, on files and listeners that the test created."""
 
 import os
-import select
 import shutil
 import signal
 import socket
@@ -9,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -126,6 +125,11 @@ def test_an_answer_cannot_start_a_process_or_raise_its_limits(sandbox):
     assert "raised" in get_first_outcome(sandbox(build_job(raise_limit)))
 
 
+def test_an_answer_can_set_only_its_own_affinity(sandbox):
+    assert not is_refused(sandbox, "os.sched_setaffinity(0, os.sched_getaffinity(0))")
+    assert is_refused(sandbox, f"os.sched_setaffinity({os.getpid()}, {os.sched_getaffinity(0)})")
+
+
 def test_an_answer_sees_none_of_the_graders_environment(sandbox):
     assert (
         get_first_outcome(sandbox(build_job("os.environ['GRADERS_TOKEN']")))["raised"] == "KeyError"
@@ -193,11 +197,13 @@ def test_a_sleeping_job_ends_when_its_grader_is_killed(tmp_path):
         while len(processes := grader.children(recursive=True)) < 3:  # template, server and child
             assert grader.poll() is None
             time.sleep(0.02)
-        exit_descriptors = [os.pidfd_open(process.pid) for process in processes]
         grader.kill()
-    for descriptor in exit_descriptors:
-        assert select.select([descriptor], [], [], 30)[0]
-        os.close(descriptor)
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            deadline = time.monotonic() + 30
+            while process.status() != psutil.STATUS_ZOMBIE:
+                assert time.monotonic() < deadline
+                time.sleep(0.02)
 
 
 def test_jobs_that_need_no_torch_do_not_load_it(sandbox):
