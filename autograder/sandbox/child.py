@@ -13,6 +13,7 @@ from typing import Any, NoReturn
 
 from autograder.sandbox import limits, protocol
 from autograder.sandbox.protocol import SandboxError
+from l2s.answers.loading import load_bytecode
 from l2s.checking.job import JobEnvironment
 from l2s.checking.limits import CPU_SECONDS, SETUP_SECONDS
 from l2s.checking.probe import find_student_location
@@ -58,7 +59,8 @@ class Child:
                 request = b""
                 while chunk := os.read(channel, 2**18):
                     request += chunk
-                job = pickle.loads(request)  # which the grader wrote
+                job, bytecode = pickle.loads(request)  # which the grader wrote
+                load_bytecode(bytecode)
                 self._set_resource_limits()
                 self._install_filter()
             except Exception as error:

@@ -9,6 +9,7 @@ import struct
 import time
 from contextlib import suppress
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ import psutil
 
 from autograder.sandbox import limits, protocol
 from autograder.sandbox.protocol import SandboxError
+from l2s.answers.loading import precompile_program
 from l2s.checking.job import Job, JobResult
 from l2s.checking.limits import POLL_SECONDS, UsageMeter, find_stop_reason
 
@@ -24,6 +26,8 @@ GRACE_SECONDS = 1  # for a child that is over a time limit to report its line, b
 
 def supervise_job(control: socket.socket, scratch: Path, job: Job) -> JobResult:
     """Run `job` in a child of the fork server at `control`, whose directory is `scratch`."""
+    statements = chain(job.program, *job.earlier.values())
+    request = pickle.dumps((job, precompile_program(statements)))
     channel, child_end = socket.socketpair()
     with channel:
         with child_end:
@@ -31,7 +35,7 @@ def supervise_job(control: socket.socket, scratch: Path, job: Job) -> JobResult:
         (child_pid,) = _receive_message(control, protocol.CHILD_STARTED)
         if child_pid <= 0:
             raise OSError(-child_pid, f"no process can be forked: {os.strerror(-child_pid)}")
-        channel.sendall(pickle.dumps(job))
+        channel.sendall(request)
         channel.shutdown(socket.SHUT_WR)
         monitor = _ChildMonitor(child_pid, scratch)
         monitor.wait_for_exit(channel, control)

@@ -4,19 +4,26 @@ import __future__
 
 import importlib
 import linecache
+import marshal
 import os
 import re
 import shlex
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import lru_cache
-from itertools import count
+from hashlib import blake2b
 from pathlib import Path
 from types import CodeType
-from typing import Any
+from typing import Any, TypeAlias
 
 from l2s.answers.magics import parse_file_arguments
 
-_file_numbers = count()
+MAX_PRECOMPILED_CHARACTERS = 10_000
+
+Bytecode: TypeAlias = dict[tuple[str, int], bytes]
+"""The marshalled code of each (source, line in its cell)."""
+
+_bytecode: Bytecode = {}
 
 
 class _ShellStub:
@@ -84,9 +91,33 @@ def execute_program(
     return namespace, errors
 
 
-@lru_cache(maxsize=1024)  # so a fork server compiles the given imports for all of its children
+def precompile_program(program: Iterable[tuple[str, int]]) -> Bytecode:
+    """Compile the statements that are valid and quick to compile, for `load_bytecode`."""
+    bytecode = {}
+    for source, line in program:
+        # The compiler copies `finally` blocks, so nested ones take exponential time.
+        if len(source) <= MAX_PRECOMPILED_CHARACTERS and "finally" not in source:
+            with suppress(Exception):
+                bytecode[source, line] = marshal.dumps(_compile_source(source, line))
+    return bytecode
+
+
+def load_bytecode(bytecode: Bytecode) -> None:
+    """Make `execute_program` use `bytecode`. In a new fork, that is faster than compiling."""
+    _bytecode.update(bytecode)
+
+
+@lru_cache(maxsize=1024)  # so a fork server loads the given imports for all of its children
 def _compile_statement(source: str, line: int) -> CodeType:
+    marshalled = _bytecode.get((source, line))
+    code = marshal.loads(marshalled) if marshalled else _compile_source(source, line)
+    lines = ["\n"] * (line - 1) + source.splitlines(keepends=True)
+    linecache.cache[code.co_filename] = (len(source), None, lines, code.co_filename)
+    return code
+
+
+@lru_cache(maxsize=1024)
+def _compile_source(source: str, line: int) -> CodeType:
     text = "\n" * (line - 1) + source
-    filename = f"<cell {next(_file_numbers)}>"
-    linecache.cache[filename] = (len(text), None, text.splitlines(keepends=True), filename)
+    filename = f"<cell {blake2b(ascii(text).encode(), digest_size=8).hexdigest()}>"
     return compile(text, filename, "exec", __future__.annotations.compiler_flag)

@@ -36,7 +36,7 @@ MAX_STATEMENT_PARTS = 30
 MAX_MULTIPART_STATEMENTS = 100
 
 # An invalid escape sequence in a student's string is of no interest to whoever grades it.
-warnings.filterwarnings("ignore", module="<cell>")
+warnings.filterwarnings("ignore", module="<cell.*>")
 
 
 @dataclass(frozen=True)

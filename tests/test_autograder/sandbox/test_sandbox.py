@@ -19,7 +19,7 @@ import solutions.dagger
 from autograder.sandbox import isolation, runner
 from autograder.sandbox.protocol import SandboxError
 from autograder.sandbox.runner import Sandbox, can_isolate
-from l2s.answers.loading import execute_program
+from l2s.answers.loading import execute_program, precompile_program
 from l2s.catalogue import get_source_directories
 from l2s.checking import limits
 from l2s.checking.job import Job, run_job
@@ -359,3 +359,18 @@ def test_a_job_that_imports_a_large_library_is_still_isolated(sandbox):
         "raise ValueError(sum(map(stat.S_ISSOCK, modes)))"
     )
     assert get_first_outcome(sandbox(build_job(count_sockets)))["message"] == "1"
+
+
+def test_the_grader_compiles_only_what_is_valid_and_quick_and_does_not_warn(capfd):
+    nested = "".join(f"{' ' * n}try: pass\n{' ' * n}finally:\n" for n in range(5)) + "     pass"
+    program = [("x = 1 is 1", 3), ("def f(:", 1), (nested, 1), ("x = 1\n" * 5000, 1)]
+    script = f"import l2s.checking.job; from {precompile_program.__module__} import *\n"
+    script += f"print([*precompile_program({program!r})])"
+    subprocess.run([sys.executable, "-"], input=script, text=True, check=True)
+    assert capfd.readouterr() == ("[('x = 1 is 1', 3)]\n", "")
+
+
+@pytest.mark.parametrize("comment", ["", "  # finally"], ids=["precompiled", "compiled in the job"])
+def test_an_exception_has_its_line(sandbox, comment):
+    outcome = get_first_outcome(sandbox(build_job(f"pass{comment}\nreturn 1 / 0")))
+    assert (outcome["line_number"], outcome["source_line"]) == ("4", "return 1 / 0")
