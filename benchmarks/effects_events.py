@@ -52,7 +52,7 @@ def evaluate_claims(nb):
 
     words, structure = nb.first_models.values()
     gain, gap = structure["F"] - words["F"], structure["recall"] - structure["precision"]
-    yield "structural features change F by -2 to +8", gain, -2 <= round(gain) <= 8
+    yield "structural features change F by -3 to +7", gain, -3 <= round(gain) <= 7
     yield "at first, precision is 10 points below recall", gap, gap >= 10
     yield "half or more is false", structure["precision"], structure["precision"] <= 50
 
@@ -68,8 +68,7 @@ def evaluate_claims(nb):
     before, after = (figures["F"] for figures in nb.third_models.values())
     yield "DAgger ends at 50 to 70 F", total, 50 <= total <= 70
     yield "regulations are harder than Gene_expression", harder, harder > 0
-    change = after - before
-    yield "the better features change F by -4 to +8", change, -4 <= round(change) <= 8
+    yield "the better features change F by 0 to +7", after - before, 0 <= round(after - before) <= 7
     yield from evaluate_comparison_claims(nb)
 
 

@@ -8,12 +8,11 @@ from l2s import datasets
 from l2s.errors import InputError
 from l2s.events.documents import Document
 from l2s.events.generated import generate_corpus
-from l2s.events.sentences import Sentence, split_sentences
+from l2s.events.sentences import Sentence
 from l2s.events.standoff import read_folder
 from l2s.events.state import Reach, get_all_token_indices
 
 GENERATED_SENTENCE_COUNT = 160
-MAX_TRAINING_TOKENS = 30  # one generated sentence in 20 is longer, and needs many roll-outs
 GENIA_ABSTRACT_COUNT = 200
 GENIA_WINDOW = 10  # tokens; each trigger-argument pair in the window needs roll-outs
 NOT_FETCHED = "To fetch the real corpus, run `l2s data get genia` in a terminal."
@@ -29,7 +28,7 @@ def load_corpus(name: str, rng: np.random.Generator) -> Corpus:
     """Return the corpus `name`: "generated" sentences, or a sample of the "genia" abstracts."""
     if name == "generated":
         training, development = (generate_corpus(GENERATED_SENTENCE_COUNT, rng) for _ in range(2))
-        return Corpus(list(filter(_is_short, training)), development, get_all_token_indices)
+        return Corpus(training, development, get_all_token_indices)
     if name != "genia":
         raise InputError(f'There is no corpus {name!r}. Choose "generated" or "genia".')
     if (directory := datasets.find("genia")) is None:
@@ -46,10 +45,6 @@ def load_corpus(name: str, rng: np.random.Generator) -> Corpus:
     return Corpus(
         [training[index] for index in sampled_indices], development, get_nearby_token_indices
     )
-
-
-def _is_short(document: Document) -> bool:
-    return all(len(each.tokens) <= MAX_TRAINING_TOKENS for each in split_sentences(document))
 
 
 def get_nearby_token_indices(sentence: Sentence, stage: str, token: int) -> range:

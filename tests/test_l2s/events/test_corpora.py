@@ -3,7 +3,7 @@ import pytest
 
 from l2s import datasets
 from l2s.errors import InputError
-from l2s.events.corpora import MAX_TRAINING_TOKENS, load_corpus
+from l2s.events.corpora import load_corpus
 from l2s.events.example import EXAMPLE_LEXICON, PAPER_EXAMPLE, TWO_CLAUSES
 from l2s.events.features import EventFeatures
 from l2s.events.gold import gold_sentences
@@ -29,15 +29,6 @@ def test_the_generated_development_sentences_are_new():
     corpus = load_corpus("generated", np.random.default_rng(0))
     training_texts = {document.text for document in corpus.training}
     assert sum(document.text in training_texts for document in corpus.development) <= 2
-
-
-def test_only_the_generated_training_set_omits_long_sentences():
-    corpus = load_corpus("generated", np.random.default_rng(0))
-    longest_training, longest_development = (
-        max(len(sentence.tokens) for sentence in gold_sentences(documents))
-        for documents in (corpus.training, corpus.development)
-    )
-    assert longest_training <= MAX_TRAINING_TOKENS < longest_development
 
 
 @pytest.mark.parametrize(("name", "advice"), [("genia", "l2s data get genia"), ("real", '"genia"')])
