@@ -10,8 +10,6 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NoReturn, TypeAlias
 
-import numpy as np
-
 from l2s.answers.loading import execute_program
 from l2s.answers.statements import Statement
 from l2s.catalogue import get_problems
@@ -132,6 +130,8 @@ class _NullOutput(io.TextIOBase):
 
 def _seed_global_generators() -> None:
     """Make an answer that uses a global generator get the same grade every time."""
+    import numpy as np
+
     random.seed(0)
     np.random.seed(0)
     if torch := sys.modules.get("torch"):

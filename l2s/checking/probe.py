@@ -12,12 +12,13 @@ from dataclasses import dataclass
 from functools import partial
 from random import Random
 from types import FrameType, ModuleType
-from typing import Any, NamedTuple, TypeAlias, TypeVar
-
-import numpy as np
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
 
 from l2s.catalogue import get_notebook_for_problem, get_problems, import_public_modules
 from l2s.checking.values import MAX_TEXT, JsonValue, to_json_value
+
+if TYPE_CHECKING:  # only a run of the probes needs numpy, whose import slows every command
+    import numpy as np
 
 PUBLIC_SEED = "public"
 MAX_PRINTED_CHARACTERS = 800
@@ -42,8 +43,10 @@ class Case:
     draw: Random  # not numpy's generator, whose streams may differ between numpy versions
     held_out: JsonValue = None  # the inputs that a `holds_out` function supplies, if any
 
-    def rng(self) -> np.random.Generator:
+    def rng(self) -> "np.random.Generator":
         """Return a new generator for the answer, whose draws do not affect later inputs."""
+        import numpy as np
+
         return np.random.default_rng(self.draw.getrandbits(64))
 
 
@@ -148,7 +151,7 @@ def format_call(function: str, **arguments: Any) -> str:
     def format_argument(value: Any) -> str:
         if not hasattr(value, "tolist"):
             return repr(value)
-        constructor = "np.array" if isinstance(value, np.ndarray) else "torch.tensor"
+        constructor = "torch.tensor" if hasattr(value, "requires_grad") else "np.array"
         return f"{constructor}({value.tolist()})"
 
     parts = [f"{name}={format_argument(value)}" for name, value in arguments.items()]
