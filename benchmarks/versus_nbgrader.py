@@ -1,6 +1,8 @@
 """One generated class, graded by `l2s grade` and by stock `nbgrader autograde`.
 
 Both run the same hidden tests on the same cores. Every answer is distinct, and none hangs.
+`l2s grade` is short enough for one run to meet a slow moment of the machine, so it is run several
+times before and after nbgrader, and the mean counts.
 """
 
 import json
@@ -8,11 +10,12 @@ import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from statistics import mean
 from tempfile import TemporaryDirectory
 
 import click
 import nbformat
-from measure import measure_command
+from measure import Cost, measure_command
 from nbgrader.api import Gradebook
 
 from course.release.build import write_nbgrader_course
@@ -69,48 +72,57 @@ def read_gradebook_scores(root: Path) -> Scores:
         }
 
 
+def run_l2s(download: Path, directory: Path) -> tuple[Cost, Scores]:
+    """Return the cost and scores of grading `download` from cold."""
+    with TemporaryDirectory(dir=directory) as output_directory:
+        cost = measure_command(
+            "l2s", "grade", download, "--out", output_directory, "--jobs", str(JOBS)
+        )
+        results = json.loads(Path(output_directory, "results.json").read_text(encoding="utf-8"))
+    print(f"l2s grade: {cost.seconds:.1f} s; {cost.format_cpu_time()}", flush=True)
+    return cost, {
+        (student["id"], exercise["id"]): exercise["score"]
+        for student in results["students"]
+        for exercise in student["exercises"]
+    }
+
+
 @click.command()
 @click.option("--students", default=30, help="The size of the class.")
 @click.option("--whole", type=int, help="Give whole notebooks only this many of the students.")
 @click.option("--mistakes", default=0.15, help="The fraction of answers that are wrong.")
-def main(students: int, whole: int | None, mistakes: float) -> None:
+@click.option("--runs", default=3, help="The runs of l2s grade before nbgrader's, and after.")
+def main(students: int, whole: int | None, mistakes: float, runs: int) -> None:
     with TemporaryDirectory() as name:
         directory = Path(name)
         download = generate_clean_class(directory, students, mistakes, NOTEBOOKS).download
-        cost = measure_command(
-            "l2s", "grade", download, "--out", directory / "l2s", "--jobs", str(JOBS)
-        )
-        results = json.loads((directory / "l2s" / "results.json").read_text(encoding="utf-8"))
-        l2s_scores = {
-            (student["id"], exercise["id"]): exercise["score"]
-            for student in results["students"]
-            for exercise in student["exercises"]
-        }
-        seconds_each = cost.seconds / students
-        print(f"l2s grade: {students} students, {cost.seconds:.1f} s, {seconds_each:.2f} s each")
-        print(f"  {cost.format_cpu_time()}", flush=True)
         all_students = sorted(download.iterdir())
-        for label, selected, experiments in (
-            ("nbgrader, experiments taken out", all_students, False),
-            ("nbgrader, whole notebooks", all_students[:whole], True),
-        ):
-            if not selected:
-                continue
-            seconds, nbgrader_scores = run_nbgrader(
-                selected, directory / str(experiments), experiments
+        l2s_runs = [run_l2s(download, directory) for _ in range(runs)]
+        nbgrader_runs = [
+            (label, selected, *run_nbgrader(selected, directory / str(experiments), experiments))
+            for label, selected, experiments in (
+                ("nbgrader, experiments taken out", all_students, False),
+                ("nbgrader, whole notebooks", all_students[:whole], True),
             )
-            ids = {student.name for student in selected}
-            expected = {key: score for key, score in l2s_scores.items() if key[0] in ids}
-            agreeing_count = sum(
-                nbgrader_scores.get(key) == score for key, score in expected.items()
-            )
-            print(
-                f"{label}: {len(selected)} students, {seconds:.1f} s, "
-                f"{seconds / len(selected):.2f} s each, "
-                f"{seconds / len(selected) / seconds_each:.1f} times as "
-                f"long; {agreeing_count} of {len(expected)} scores agree",
-                flush=True,
-            )
+            if selected
+        ]
+        l2s_runs += [run_l2s(download, directory) for _ in range(runs)]
+    costs = [cost for cost, _ in l2s_runs]
+    seconds_each = mean(cost.seconds for cost in costs) / students
+    share = sum(cost.own_cpu_seconds for cost in costs) / sum(cost.cpu_seconds for cost in costs)
+    print(f"l2s grade, mean: {seconds_each:.2f} s each, {share:.1%} in the coordinator")
+    for label, selected, seconds, nbgrader_scores in nbgrader_runs:
+        ids = {student.name for student in selected}
+        keys = [key for key in l2s_runs[0][1] if key[0] in ids]
+        agreeing_count = sum(
+            all(scores[key] == nbgrader_scores.get(key) for _, scores in l2s_runs) for key in keys
+        )
+        print(
+            f"{label}: {len(selected)} students, {seconds:.1f} s, "
+            f"{seconds / len(selected):.2f} s each, "
+            f"{seconds / len(selected) / seconds_each:.1f} times as "
+            f"long; {agreeing_count} of {len(keys)} scores agree in every run"
+        )
 
 
 if __name__ == "__main__":
