@@ -25,6 +25,7 @@ class ServerState:
     sessions: SessionStore
     first_change_id: int  # the last grade change before this server started
     similarity_ranks: SimilarityRanks = field(default_factory=SimilarityRanks)
+    ids_by_key: dict[str, str] = field(default_factory=dict)  # of each pseudonym seen so far
 
 
 def get_server_state() -> ServerState:
@@ -57,17 +58,18 @@ def load_question(problem: Problem) -> Question:
 
 def find_student_id(key: str) -> str:
     """Return the id of the student whose pseudonym is `key`."""
-    if "student_ids" not in g:
-        member_ids = list_answer_ids(get_database())
-        g.student_ids = dict(zip(map(get_student_key, member_ids), member_ids, strict=True))
-    if key not in g.student_ids:
+    answer_ids = list_answer_ids(get_database())
+    ids_by_key = dict(zip(map(get_student_key, answer_ids), answer_ids, strict=True))
+    get_server_state().ids_by_key.update(ids_by_key)
+    if key not in ids_by_key:
         abort(404, f"The gradebook has no student with the key {key}.")
-    return g.student_ids[key]
+    return ids_by_key[key]
 
 
 def find_mark_state(problem: Problem, key: str) -> MarkState:
     """Return the current mark on `problem` of the student whose pseudonym is `key`."""
-    state = load_mark_state(get_database(), problem.id, find_student_id(key))
+    student_id = get_server_state().ids_by_key.get(key) or find_student_id(key)
+    state = load_mark_state(get_database(), problem.id, student_id)
     if not state:
         abort(404, f"l2s grade has not reached this answer to {problem.number} yet.")
     return state
