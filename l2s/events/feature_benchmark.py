@@ -211,19 +211,14 @@ def _build_matrix(
     features: FeatureFunction, states: Iterable[EventState], vocabulary: dict[str, int]
 ) -> SparseMatrix:
     """Return the design matrix. A feature has three columns: shared, theme and cause."""
-    names: list[str] = []
-    counts, stages = [], []
+    feature_ids, counts, stages = [], [], []
     for state in states:
-        question = state.question
-        assert isinstance(question, ArgumentQuestion)
-        distinct_names = dict.fromkeys((BIAS, *features(state)))
-        names += distinct_names
-        counts.append(len(distinct_names))
-        stages.append(2 if question.stage == CAUSE else 1)
-    for name in dict.fromkeys(names):
-        vocabulary.setdefault(name, len(vocabulary))
-    rows = np.repeat(np.arange(len(counts)), counts)
-    shared = 3 * np.fromiter(map(vocabulary.__getitem__, names), np.intp, len(names))
+        assert isinstance(state.question, ArgumentQuestion)
+        names = dict.fromkeys((BIAS, *features(state)))
+        feature_ids += [vocabulary.setdefault(name, len(vocabulary)) for name in names]
+        counts.append(len(names))
+        stages.append(2 if state.question.stage == CAUSE else 1)
+    rows, shared = np.repeat(np.arange(len(counts)), counts), 3 * np.array(feature_ids)
     return SparseMatrix(np.tile(rows, 2), np.concatenate([shared, shared + np.array(stages)[rows]]))
 
 
