@@ -56,9 +56,7 @@ class Child:
                 os.closerange(3, channel)
                 os.closerange(channel + 1, MAX_DESCRIPTOR)
                 os.dup2(1, 2)  # standard error joins standard output, in the null device
-                request = b""
-                while chunk := os.read(channel, 2**18):
-                    request += chunk
+                request = b"".join(iter(lambda: os.read(channel, 2**16), b""))
                 job, bytecode = pickle.loads(request)  # which the grader wrote
                 load_bytecode(bytecode)
                 self._set_resource_limits()
@@ -80,7 +78,7 @@ class Child:
             resource.setrlimit(key, (value, value))
 
     def _send_and_exit(self, report: dict[str, Any]) -> NoReturn:
-        content = json.dumps(report).encode() + b"\n"
+        content = memoryview(json.dumps(report).encode() + b"\n")
         while content:
             content = content[os.write(self._channel, content) :]
         os._exit(0)

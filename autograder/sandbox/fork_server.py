@@ -155,9 +155,8 @@ def _run_server(
                 return
             os.close(channels[0])
             control.sendall(CHILD_STARTED.pack(child_pid))
-            control.sendall(
-                CHILD_EXITED.pack(os.waitstatus_to_exitcode(os.waitpid(child_pid, 0)[1]))
-            )
+            _, status = os.waitpid(child_pid, 0)
+            control.sendall(CHILD_EXITED.pack(os.waitstatus_to_exitcode(status)))
 
 
 if __name__ == "__main__":

@@ -141,7 +141,8 @@ def build_syscall_filter() -> Callable[[], None]:
     prctl.argtypes = [ctypes.c_int, *[ctypes.c_ulong] * 4]
 
     # This holds for every later fork, and a filter can be installed only after it.
-    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+    if prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0):
+        raise OSError(ctypes.get_errno(), "the kernel refused PR_SET_NO_NEW_PRIVS")
 
     def install_filter() -> None:
         if prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, ctypes.addressof(program), 0, 0):

@@ -21,12 +21,12 @@ def test_results_come_in_order_from_at_most_jobs_workers_which_then_end():
 def test_the_item_of_a_killed_worker_is_done_by_the_coordinator():
     coordinator = os.getpid()
 
-    def square(number):
+    def compute_square(number):
         if number == 2 and os.getpid() != coordinator:
             os.kill(os.getpid(), signal.SIGKILL)
         return number**2
 
-    assert list(map_in_workers(square, range(6), jobs=2)) == [0, 1, 4, 9, 16, 25]
+    assert list(map_in_workers(compute_square, range(6), jobs=2)) == [0, 1, 4, 9, 16, 25]
 
 
 def test_an_exception_is_raised_in_the_coordinator():
